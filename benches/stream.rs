@@ -22,6 +22,7 @@ use dateline::{
     Document, StageName,
     formats::{ReadOptions, read_paths},
 };
+use dateline_stream::kafka::Handle;
 use process::{Worker, annotate};
 use rdkafka::consumer::BaseConsumer;
 
@@ -69,7 +70,7 @@ struct Pipeline {
     topics: Topics,
     at: &'static str,
     workers: Vec<Worker>,
-    output: BaseConsumer,
+    output: Handle<BaseConsumer>,
 }
 
 impl Pipeline {

@@ -39,6 +39,7 @@ fn a_worker_gives_what_annotate_gives_and_reports_on_itself() {
     let (topics, address) = (topics(), format!("127.0.0.1:{}", free_port()));
     assert_eq!(topics.run(&["ingest", EXAMPLE]).stderr, "1 document sent\n");
     assert!(topics.run(&["topics", "status"]).stdout.contains("segment              1\n"));
+    Run::of(&mut topics.command(&["export", "--until-idle", "0.1"]), b"").failed_with("the lag is 1");
 
     let worker = topics.worker(&["--listen", &address, "--log-level", "debug"]);
     wait_for("readiness", || get(&address, "/readyz").contains("200 OK"));

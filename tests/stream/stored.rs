@@ -6,7 +6,7 @@ use dateline_stream::kafka::Message;
 use serde::Deserialize;
 
 use crate::{
-    broker::{Topics, message, root},
+    broker::{Topics, message, root, wait_for},
     records, security,
 };
 
@@ -47,5 +47,6 @@ fn the_messages_of_version_1_are_exported_finished_replayed_and_withdrawn() {
     assert_eq!((topics.read("linked").len(), topics.read("dead").pop().unwrap().value), (4, None));
 
     topics.run(&["withdraw", "gazette"]);
+    wait_for("the withdrawal to end", || topics.is_settled("linked"));
     assert_eq!(links(), [r#"refused "Q90""#, r#"waiting "Q90""#]);
 }

@@ -10,7 +10,7 @@ use rdkafka::{
 };
 
 use super::{
-    Cluster, Topic,
+    Cluster, Handle, Topic,
     cluster::{Context, TIMEOUT, patiently},
 };
 
@@ -78,7 +78,7 @@ impl Cluster {
 }
 
 pub(super) struct Admin {
-    client: AdminClient<Context>,
+    client: Handle<AdminClient<Context>>,
     runtime: tokio::runtime::Runtime,
 }
 

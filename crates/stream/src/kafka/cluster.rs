@@ -19,7 +19,7 @@ use rdkafka::{
     metadata::Metadata,
 };
 
-use super::Topic;
+use super::{Handle, Topic};
 
 /// How long a request waits for the brokers.
 pub(super) const TIMEOUT: Duration = Duration::from_secs(15);
@@ -43,7 +43,7 @@ pub struct Cluster {
 }
 
 /// A consumer that is in no group and commits nothing.
-pub(super) type Reader = BaseConsumer<Context>;
+pub(super) type Reader = Handle<BaseConsumer<Context>>;
 
 impl Cluster {
     /// `properties` are librdkafka's. They apply to every client, and override dateline's own choices.
@@ -78,11 +78,17 @@ impl Cluster {
         self.properties.get(name).map(String::as_str)
     }
 
+    /// Under Kafka 4's own protocol, the broker decides a group's timing and strategy.
+    pub(super) fn has_classic_groups(&self) -> bool {
+        self.property("group.protocol") != Some("consumer")
+    }
+
     /// Makes a client from `settings`, with the user's properties over them.
-    pub(super) fn client<State: Default + Send + Sync, Client: FromClientConfigAndContext<Context<State>>>(
-        &self,
-        settings: &[(&str, &str)],
-    ) -> Result<Client> {
+    pub(super) fn client<State, Client>(&self, settings: &[(&str, &str)]) -> Result<Handle<Client>>
+    where
+        State: Default + Send + Sync,
+        Client: FromClientConfigAndContext<Context<State>> + Send,
+    {
         let common = [
             ("bootstrap.servers", self.brokers.as_str()),
             ("client.id", "dateline"),
@@ -90,9 +96,11 @@ impl Cluster {
             ("socket.keepalive.enable", "true"),
             ("socket.nagle.disable", "true"),
         ];
+        // Even a consumer that joins no group is refused if this is above `max.poll.interval.ms`.
+        let session = self.has_classic_groups().then_some(("session.timeout.ms", "10000"));
         let theirs = self.properties.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         let mut config = ClientConfig::new();
-        for (name, value) in common.iter().chain(settings).copied() {
+        for (name, value) in common.iter().chain(&session).chain(settings).copied() {
             config.set(name, value);
         }
         for (name, value) in theirs.filter(|(name, _)| !IDENTITIES.contains(name)) {
@@ -102,7 +110,7 @@ impl Cluster {
 
         let (log, state) = (self.log.clone(), State::default());
         let context = Context { log, last_error: Mutex::default(), served_event: false.into(), state };
-        config.create_with_context(context).map_err(|error| {
+        config.create_with_context::<_, Client>(context).map(Handle::from).map_err(|error| {
             // The error's own text ends with the value.
             let cause = match error {
                 KafkaError::ClientConfig(_, cause, name, _) => format!("the Kafka property `{name}`: {cause}"),
@@ -113,7 +121,11 @@ impl Cluster {
     }
 
     /// Makes a consumer that starts at the beginning, sees only committed messages, and commits only when told to.
-    pub(super) fn consumer<State>(&self, group: &str, settings: &[(&str, &str)]) -> Result<BaseConsumer<Context<State>>>
+    pub(super) fn consumer<State>(
+        &self,
+        group: &str,
+        settings: &[(&str, &str)],
+    ) -> Result<Handle<BaseConsumer<Context<State>>>>
     where
         State: Default + Send + Sync,
         Context<State>: ConsumerContext,

@@ -8,6 +8,7 @@ mod admin;
 mod backlog;
 mod cluster;
 mod export;
+mod handle;
 mod ingest;
 mod issues;
 mod ledger;
@@ -26,6 +27,7 @@ mod worker;
 pub use self::{
     admin::{Health, Layout},
     cluster::Cluster,
+    handle::Handle,
     ingest::{Ingest, IngestError, IngestOptions, Ingested},
     letter::{DeadLetter, Fault, Report},
     message::{MAX_MESSAGE_BYTES, Message},

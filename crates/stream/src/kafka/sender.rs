@@ -16,7 +16,7 @@ use rdkafka::{
 };
 
 use super::{
-    Cluster,
+    Cluster, Handle,
     cluster::{Context, TIMEOUT},
     letter::MAX_LETTER_BYTES,
     message::Record,
@@ -59,7 +59,7 @@ impl ProducerContext for Context<Mutex<Deliveries>> {
 
 pub(super) struct Sender {
     cluster: Cluster,
-    pub producer: Arc<BaseProducer<Context<Mutex<Deliveries>>>>,
+    pub producer: Arc<Handle<BaseProducer<Context<Mutex<Deliveries>>>>>,
 }
 
 impl Sender {

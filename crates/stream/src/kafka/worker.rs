@@ -8,12 +8,13 @@ mod service;
 mod session;
 
 use std::{
+    panic,
     sync::{Arc, mpsc},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use dateline_document::{Date, Document, StageName};
 
 use self::{breaker::Breaker, session::Session};
@@ -29,6 +30,9 @@ use super::{
     publisher::{Setback, unique_id},
 };
 use crate::{Stages, pool::Pool};
+
+/// How often a worker's loop is looked at from outside.
+const WATCH: Duration = Duration::from_millis(50);
 
 /// A file as a producer sent it, with what its headers say.
 #[derive(Clone, Copy, Debug)]
@@ -109,19 +113,43 @@ impl Worker {
 
     /// Works until `monitor` is told to stop, then finishes and commits what it holds.
     ///
-    /// Outlasts brokers and services that are away. Fails if it is broken, or if nearly every document fails.
+    /// Outlasts brokers and services that are away. Fails if it is broken or stuck, or if nearly every document fails.
+    /// Returns within [`STOP_DEADLINE`] of the stop even if a call to librdkafka never does. The worker's thread is then
+    /// left behind: it keeps its partitions for `max.poll.interval.ms`, and commits if the call returns before that.
     pub fn run(self, monitor: &Arc<Monitor>) -> Result<()> {
+        let (shared, mut stopping, mut stuck) = (monitor.clone(), None, Duration::ZERO);
+        let work = thread::spawn(move || self.work(&shared));
+        while !work.is_finished() {
+            // Not by the clock: a process that has been frozen looks stuck as it resumes.
+            stuck = if monitor.is_alive() { Duration::ZERO } else { stuck + WATCH };
+            if stuck > 4 * TIMEOUT {
+                monitor.stop();
+                bail!("the worker is stuck, so it stops; what it has not committed will be done again");
+            }
+            if monitor.is_stopping() && stopping.get_or_insert_with(Instant::now).elapsed() > STOP_DEADLINE {
+                tracing::warn!("the worker is left in a call that has not returned");
+                return Ok(());
+            }
+            thread::sleep(WATCH);
+        }
+        work.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+    }
+
+    fn work(self, monitor: &Arc<Monitor>) -> Result<()> {
         let names = self.stages.names();
         Self::check_stages(&names)?;
         let partitions = self.cluster.connect(4 * TIMEOUT)?;
         let upkeep = (Backlog::new(&self.cluster, &partitions, &names)?, Admin::new(&self.cluster)?);
-        let (_running, ended) = mpsc::channel::<()>();
-        thread::spawn({
-            let (monitor, interval) = (monitor.clone(), self.upkeep_interval);
-            move || keep_up(&upkeep.0, &upkeep.1, &monitor, interval, &ended)
-        });
         monitor.describe(&names);
+        let interval = self.upkeep_interval;
+        thread::scope(|scope| {
+            let (_running, ended) = mpsc::channel::<()>();
+            scope.spawn(move || keep_up(&upkeep.0, &upkeep.1, monitor, interval, &ended));
+            self.run_sessions(monitor)
+        })
+    }
 
+    fn run_sessions(self, monitor: &Arc<Monitor>) -> Result<()> {
         // The id outlasts a session, so that the next one settles its last transaction at once.
         let id =
             self.cluster.property("transactional.id").map_or_else(|| unique_id(&self.cluster, "worker"), String::from);

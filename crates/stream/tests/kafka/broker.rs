@@ -1,4 +1,4 @@
-//! A real Apache Kafka for tests and benchmarks, and clients for it that share no code with dateline's.
+//! A real Apache Kafka for tests and benchmarks, and clients for it that are set up apart from dateline's.
 
 #![allow(dead_code, reason = "each of the programs that share this file uses a part of it")]
 
@@ -16,9 +16,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use dateline_stream::kafka::{Cluster, Message};
+use dateline_stream::kafka::{Cluster, Handle, Message};
 use rdkafka::{
     ClientConfig, Offset, TopicPartitionList,
+    config::FromClientConfig,
     consumer::{BaseConsumer, Consumer},
     error::KafkaError,
     message::{Header, OwnedHeaders},
@@ -101,8 +102,12 @@ pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().find(|folder| folder.join("ops/broker").exists()).unwrap().into()
 }
 
+/// From below the range that the kernel hands out, so that nothing else takes it before its server has started.
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    static TRIED: AtomicUsize = AtomicUsize::new(0);
+    let next =
+        || (10_000 + (100 * std::process::id() as usize + TRIED.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16;
+    std::iter::repeat_with(next).find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
 }
 
 #[track_caller]
@@ -132,16 +137,16 @@ impl Topics {
         format!("{}.{topic}", self.prefix)
     }
 
-    pub fn config(&self) -> ClientConfig {
+    pub fn client<Client: FromClientConfig + Send>(&self, settings: &[(&str, &str)]) -> Handle<Client> {
         let mut config = ClientConfig::new();
         config.set("bootstrap.servers", &self.address).set("message.max.bytes", "200000000");
-        config
+        config.extend(settings.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())));
+        config.create::<Client>().unwrap().into()
     }
 
     /// Writes messages as another program would. An empty key is sent as none, and partition -1 is left to the key.
     pub fn write(&self, topic: &str, messages: &[Message]) {
-        let producer: FutureProducer =
-            self.config().set("compression.type", "zstd").set("enable.idempotence", "true").create().unwrap();
+        let producer = self.client::<FutureProducer>(&[("compression.type", "zstd"), ("enable.idempotence", "true")]);
         let name = self.name(topic);
         let send = |message: &Message| {
             let add =
@@ -161,12 +166,16 @@ impl Topics {
     }
 
     /// A `read_committed` consumer at the start of every partition, and their number.
-    pub fn reader(&self, topic: &str) -> (BaseConsumer, usize) {
-        let mut config = self.config();
-        config.set("group.id", "reader").set("enable.auto.commit", "false").set("enable.partition.eof", "true");
-        config.set("isolation.level", "read_committed").set("receive.message.max.bytes", "400000000");
-        let (consumer, name): (BaseConsumer, _) =
-            (config.set("fetch.wait.max.ms", "50").create().unwrap(), self.name(topic));
+    pub fn reader(&self, topic: &str) -> (Handle<BaseConsumer>, usize) {
+        let consumer = self.client::<BaseConsumer>(&[
+            ("group.id", "reader"),
+            ("enable.auto.commit", "false"),
+            ("enable.partition.eof", "true"),
+            ("isolation.level", "read_committed"),
+            ("receive.message.max.bytes", "400000000"),
+            ("fetch.wait.max.ms", "50"),
+        ]);
+        let name = self.name(topic);
         let partitions = consumer.fetch_metadata(Some(&name), PATIENCE).unwrap().topics()[0].partitions().len();
         let mut all = TopicPartitionList::new();
         all.add_partition_range(&name, 0, partitions as i32 - 1);
@@ -203,10 +212,18 @@ impl Topics {
     pub fn is_settled(&self, topic: &str) -> bool {
         let (name, partitions) = (self.name(topic), self.reader(topic).1 as i32);
         let ends = |isolation| -> Vec<_> {
-            let consumer: BaseConsumer = self.config().set("isolation.level", isolation).create().unwrap();
+            let consumer = self.client::<BaseConsumer>(&[("isolation.level", isolation)]);
             (0..partitions).map(|partition| consumer.fetch_watermarks(&name, partition, PATIENCE).unwrap().1).collect()
         };
         ends("read_committed") == ends("read_uncommitted")
+    }
+
+    /// Waits until the topic's group has no member. One that is due for eviction during a rebalance may stay for good.
+    #[track_caller]
+    pub fn wait_until_unread(&self, topic: &str) {
+        let client = self.client::<BaseConsumer>(&[]);
+        let groups = || client.fetch_group_list(Some(&self.name(topic)), PATIENCE).unwrap();
+        wait_for("the group to be empty", || groups().groups().iter().all(|group| group.state() == "Empty"));
     }
 
     /// Waits until every stage has committed all its input.

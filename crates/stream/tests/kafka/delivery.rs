@@ -72,11 +72,11 @@ fn a_batch_that_outlasts_the_poll_interval_is_neither_evicted_nor_repeated() {
     let counted = runs.clone();
     let slow = worker_with(&topics, ALL, move |stage, _| {
         if stage == Recognize && counted.fetch_add(1, SeqCst) == 0 {
-            thread::sleep(Duration::from_secs(6));
+            thread::sleep(Duration::from_secs(13));
         }
         Ok(())
     });
-    let cluster = topics.cluster(&[("max.poll.interval.ms", "4000"), ("session.timeout.ms", "4000")]);
+    let cluster = topics.cluster(&[("max.poll.interval.ms", "10000")]);
 
     finish(&topics, Worker { cluster, ..slow });
 
@@ -118,6 +118,7 @@ fn a_worker_stopped_while_a_service_is_away_commits_nothing_past_the_waiting_doc
     wait_for("a try", || running.metric(&["service_retries_total"]) > 0.0);
 
     drop(running);
+    wait_for("its last transaction to end", || topics.is_settled("linked"));
     assert_eq!(published(&topics), histories(&[("a", &["before"])]));
     finish(&topics, worker(&topics, ALL));
     assert_eq!(published(&topics), histories(&[("a", &["before"]), ("b", &["away"]), ("c", &["after"])]));
@@ -135,16 +136,15 @@ fn a_zombie_publishes(transactions: bool, held_at: Step) -> usize {
             drop(shared_gate.lock());
         }
     });
-    let cluster = topics.cluster(&[
-        ("max.poll.interval.ms", "2000"),
-        ("session.timeout.ms", "2000"),
-        ("heartbeat.interval.ms", "300"),
-    ]);
+    let cluster = topics.cluster(&[("max.poll.interval.ms", "6000"), ("session.timeout.ms", "6000")]);
     let zombie = Running::new(Worker { cluster, on_step, transactions, ..worker(&topics, ALL) });
     wait_for("the first worker to be held", || is_held.load(SeqCst));
+    topics.wait_until_unread("pages");
 
     finish(&topics, Worker { transactions, ..worker(&topics, ALL) });
     drop(closed);
+    let setbacks = || zombie.metric(&["aborts_total"]) + zombie.metric(&["restarts_total"]);
+    wait_for("its commit to be refused", || setbacks() > 0.0);
     drop(zombie);
     wait_for("the records to be readable", || !published(&topics).is_empty());
     published(&topics)["a"].len()
@@ -162,6 +162,27 @@ fn without_transactions_an_evicted_worker_repeats_a_document() {
 }
 
 #[test]
+fn a_worker_in_a_call_that_never_returns_still_stops_and_leaves_its_work_to_another() {
+    let topics = Broker::shared().topics(1);
+    ingest(&topics, &[("a", "once")]);
+    let (held, is_held) = std::sync::mpsc::channel();
+    let on_step = Arc::new(move |step| {
+        while step == Step::Written && held.send(()).is_ok() {
+            thread::sleep(Duration::from_secs(1));
+        }
+    });
+    let cluster = topics.cluster(&[("max.poll.interval.ms", "10000")]);
+    let stuck = Running::new(Worker { cluster, on_step, ..worker(&topics, ALL) });
+    is_held.recv_timeout(PATIENCE).unwrap();
+
+    drop(stuck);
+    topics.wait_until_unread("pages");
+    finish(&topics, worker(&topics, ALL));
+
+    assert_eq!(published(&topics), histories(&[("a", &["once"])]));
+}
+
+#[test]
 fn a_worker_that_has_read_from_too_early_writes_only_what_its_group_has_not_committed() {
     let topics = Broker::shared().topics(1);
     let raw = ["a", "b", "c"].map(|id| message(id, id));
@@ -170,8 +191,8 @@ fn a_worker_that_has_read_from_too_early_writes_only_what_its_group_has_not_comm
     // The broker takes a transactional commit from outside the group.
     let commit_two = move || {
         let (name, mut offsets) = (outsider.name("pages"), TopicPartitionList::new());
-        let member: BaseConsumer = outsider.config().set("group.id", &name).create().unwrap();
-        let producer: BaseProducer = outsider.config().set("transactional.id", &name).create().unwrap();
+        let member = outsider.client::<BaseConsumer>(&[("group.id", &name)]);
+        let producer = outsider.client::<BaseProducer>(&[("transactional.id", &name)]);
         offsets.add_partition_offset(&name, 0, Offset::Offset(2)).unwrap();
         producer.init_transactions(PATIENCE).and_then(|()| producer.begin_transaction()).unwrap();
         producer.send_offsets_to_transaction(&offsets, &member.group_metadata().unwrap(), PATIENCE).unwrap();
@@ -296,6 +317,7 @@ fn ingest_holds_back_at_the_lag_limit() {
 
     assert_eq!((held.recv().unwrap(), topics.read("pages").len()), (20, 20));
     let _running = Running::new(worker(&topics, ALL));
+    wait_for("the rest to be sent", || sending.is_finished());
     assert_eq!(sending.join().unwrap(), 50);
 }
 
@@ -307,7 +329,7 @@ fn creating_the_topics_again_changes_nothing_and_an_unsafe_one_is_named() {
     assert_eq!(topics.cluster(&[]).check(PATIENCE).unwrap(), Health { brokers: 1, partitions: 2 });
 
     let theirs = Topics { prefix: "theirs".into(), ..topics };
-    let admin: AdminClient<DefaultClientContext> = theirs.config().create().unwrap();
+    let admin = theirs.client::<AdminClient<DefaultClientContext>>(&[]);
     let pages = [NewTopic::new("theirs.pages", 1, TopicReplication::Fixed(1))];
     let request = admin.create_topics(&pages, &AdminOptions::new());
     tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(request).unwrap();

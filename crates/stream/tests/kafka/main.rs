@@ -95,6 +95,7 @@ impl Drop for Running {
     fn drop(&mut self) {
         self.monitor.stop();
         if let Some(thread) = self.thread.take().filter(|_| !thread::panicking()) {
+            wait_for("the worker to stop", || thread.is_finished());
             thread.join().unwrap().unwrap();
         }
     }

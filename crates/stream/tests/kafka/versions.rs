@@ -39,6 +39,7 @@ fn a_document_is_replaced_withdrawn_from_every_topic_and_can_return() {
     assert_eq!(withdraw(&topics, "a"), [("a".into(), true)]);
 
     for topic in ["pages", "linked", "entities", "dead"] {
+        wait_for("the withdrawal to end", || topics.is_settled(topic));
         let last_of_each: BTreeMap<_, _> = topics.read(topic).into_iter().map(|it| (it.partition, it.value)).collect();
         assert!(!last_of_each.is_empty() && last_of_each.values().all(Option::is_none), "{topic}");
     }

@@ -18,7 +18,7 @@ use rdkafka::{
 };
 
 use crate::kafka::{
-    Cluster, Message, Topic,
+    Cluster, Handle, Message, Topic,
     cluster::{Context, TIMEOUT},
     publisher::Setback,
     sender::Sender,
@@ -108,7 +108,7 @@ fn set_paused(member: &Member, partitions: &TopicPartitionList, paused: bool) ->
 pub(super) struct Feed {
     pub topic: Topic,
     name: String,
-    member: Member,
+    member: Handle<Member>,
 }
 
 impl Feed {
@@ -116,16 +116,12 @@ impl Feed {
     pub fn join(cluster: &Cluster, topic: Topic) -> Result<Self> {
         let name = cluster.name(topic);
         let mut settings = vec![("group.protocol", "classic"), ("retry.backoff.ms", "20")];
-        // Under Kafka 4's own protocol, the broker decides these.
-        if cluster.property("group.protocol") != Some("consumer") {
-            settings.extend([
-                ("partition.assignment.strategy", "cooperative-sticky"),
-                ("session.timeout.ms", "10000"),
-                ("heartbeat.interval.ms", "1000"),
-            ]);
+        if cluster.has_classic_groups() {
+            settings
+                .extend([("partition.assignment.strategy", "cooperative-sticky"), ("heartbeat.interval.ms", "1000")]);
         }
         settings.extend(cluster.property("group.instance.id").map(|id| ("group.instance.id", id)));
-        let mut member: Member = cluster.consumer(&name, &settings)?;
+        let mut member: Handle<Member> = cluster.consumer(&name, &settings)?;
         let caller = thread::current();
         member.set_nonempty_callback(move || caller.unpark());
         member.subscribe(&[&name])?;
