@@ -74,6 +74,15 @@ fn a_run_that_reads_nothing_leaves_the_earlier_output() {
 }
 
 #[test]
+fn records_are_not_written_under_a_workbook_s_name() {
+    let desk = Desk::new().with("page.txt", GOOD);
+
+    desk.run(&["annotate", "page.txt", "-o", "names.XLSX"]).failed_with("an -o that ends in .csv");
+
+    assert!(!desk.path("names.XLSX").exists());
+}
+
+#[test]
 fn an_input_is_never_overwritten() {
     let desk = Desk::new().with("page.txt", GOOD);
 

@@ -5,6 +5,7 @@ mod accuracy;
 mod annotate;
 mod cases;
 mod failures;
+mod hub;
 mod kb;
 mod link;
 mod output;
@@ -49,7 +50,8 @@ impl Desk {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dateline"));
-        command.args(arguments).current_dir(self.0.path()).env_clear();
+        // Short trainings must take the same course on every processor.
+        command.args(arguments).current_dir(self.0.path()).env_clear().env("ATEN_CPU_CAPABILITY", "avx2");
         command
     }
 

@@ -1,11 +1,16 @@
 //! Downloads a checkpoint's files from the Hugging Face Hub, once.
 
-use std::{env, path::PathBuf};
+use std::{env, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
 use reqwest::{StatusCode, blocking::Client};
 
 use crate::model::replace_file;
+
+/// How long the Hub may be silent. A mirror may have to fetch a large file before it answers.
+const SILENCE: Duration = Duration::from_mins(3);
+/// How often a download that breaks off, or that the server fails, is tried again.
+const RETRIES: usize = 2;
 
 /// Whether `name` has the form `owner/repository`.
 pub fn is_name(name: &str) -> bool {
@@ -24,9 +29,9 @@ pub fn fetch(name: &str, wanted: &[&[&[&str]]]) -> Result<PathBuf> {
     let folder = cache.context("there is no home folder to keep downloads in")?.join("dateline/hub").join(name);
     let endpoint = env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".to_owned());
 
-    let download = |file: &&str| {
+    let attempt = |file: &str| {
         let url = format!("{}/{name}/resolve/main/{file}", endpoint.trim_end_matches('/'));
-        let mut request = Client::builder().user_agent("dateline").build()?.get(&url);
+        let mut request = Client::builder().user_agent("dateline").timeout(SILENCE).build()?.get(&url);
         if let Ok(token) = env::var("HF_TOKEN") {
             request = request.bearer_auth(token);
         }
@@ -34,8 +39,13 @@ pub fn fetch(name: &str, wanted: &[&[&[&str]]]) -> Result<PathBuf> {
         eprintln!("fetching {file} of {name} into {}", folder.display());
         replace_file(&folder.join(file), |file| Ok(_ = std::io::copy(&mut response, file)?))
     };
-    let is_absent =
-        |error: &anyhow::Error| error.downcast_ref().and_then(reqwest::Error::status) == Some(StatusCode::NOT_FOUND);
+    let status = |error: &anyhow::Error| error.downcast_ref().and_then(reqwest::Error::status);
+    let is_absent = |error: &anyhow::Error| status(error) == Some(StatusCode::NOT_FOUND);
+    let download = |file: &&str| {
+        let is_refusal = |error: &anyhow::Error| status(error).is_some_and(|status| status.is_client_error());
+        let retry = |error| if is_refusal(&error) { Err(error) } else { attempt(file) };
+        (0..RETRIES).fold(attempt(file), |outcome, _| outcome.or_else(retry))
+    };
     let is_here = |files: &&[&str]| files.iter().all(|file| folder.join(file).exists());
     for choices in wanted.iter().filter(|choices| !choices.iter().any(is_here)) {
         let mut outcomes = choices.iter().map(|files| files.iter().try_for_each(download));

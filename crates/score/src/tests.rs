@@ -50,6 +50,16 @@ fn iobes_letter_case_and_another_corpus_s_type_names_make_no_difference() {
 }
 
 #[test]
+fn a_tag_that_ends_a_span_parts_it_from_the_next() {
+    let gold = hipe("Bad B-loc;Ems I-loc;Bad B-loc;Homburg I-loc;Kiel B-loc;Ulm B-loc");
+
+    assert_eq!(
+        coarse(&gold, &hipe("Bad I-loc;Ems E-loc;Bad I-loc;Homburg E-loc;Kiel S-loc;Ulm I-loc")),
+        [[4, 0, 0]; 2]
+    );
+}
+
+#[test]
 fn a_type_that_the_gold_file_lacks_counts_in_conll_but_not_in_hipe() {
     assert_eq!(coarse(&hipe("Bern B-loc;1848 O"), &hipe("Bern B-loc;1848 B-time")), [[1, 0, 0]; 2]);
     assert_eq!(coarse("Bern B-loc\n1848 O\n", "Bern B-loc\n1848 B-time\n"), [[1, 1, 0]; 2]);

@@ -98,10 +98,11 @@ impl Torch {
         Self { training: Some(training), ..Self::for_inference(device, Self::training_kind(device)) }
     }
 
-    /// bf16 where the hardware has it, which is several times faster than fp32.
+    /// bf16 where the hardware has it, which is several times faster than fp32. libtorch's own variable can rule it out.
     pub fn training_kind(device: Device) -> Kind {
         #[cfg(target_arch = "x86_64")]
-        let fast_on_cpu = is_x86_feature_detected!("avx512bf16");
+        let fast_on_cpu = is_x86_feature_detected!("avx512bf16")
+            && std::env::var_os("ATEN_CPU_CAPABILITY").is_none_or(|most| most == "avx512");
         #[cfg(not(target_arch = "x86_64"))]
         let fast_on_cpu = false;
         if device.is_cuda() || fast_on_cpu { Kind::BFloat16 } else { Kind::Float }

@@ -114,6 +114,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
         #[test]
         fn any_line_gives_a_mistake_or_marks_inside_its_text(line in r"[\[\]()\\ a𝔄]{0,24}") {
             if let Ok(document) = parse(&line) {
