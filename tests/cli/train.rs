@@ -68,6 +68,25 @@ fn a_low_rank_update_is_stored_without_its_base_and_works_with_it() {
 }
 
 #[test]
+fn an_update_of_an_update_keeps_what_the_first_has_learned() {
+    let desk = desk();
+    let barely = ["base=first", "network.low_rank=2", "training.frozen_layers=1", "training.epochs=0.01"];
+    let still = ["training.learning_rate=1e-9", "training.head_learning_rate=1e-9", "dev=[]"];
+    train(&desk, "first", &["network.low_rank=4", "dev=[]"]).succeeded();
+
+    train(&desk, "second", &[&barely[..], &still].concat()).succeeded();
+
+    let confidences = |model| {
+        let documents = desk.run(&["annotate", "new.txt", "--model", model]).succeeded().documents();
+        Vec::from_iter(documents[0].mentions.iter().map(|mention| mention.confidence))
+    };
+    let first = confidences("first");
+    fs::remove_dir_all(desk.path("first")).unwrap();
+    assert_finds_the_names(&desk, "second");
+    assert!(first.iter().zip(confidences("second")).all(|(first, second)| (first - second).abs() < 1e-3));
+}
+
+#[test]
 fn training_that_is_killed_resumes_to_the_same_weights() {
     let (desk, longer) = (desk(), "training.epochs=40");
     let arguments = ["train", "recipe.toml", "-o", "resumed", "--threads=1", "--device=cpu", "--set", longer];
@@ -97,5 +116,6 @@ fn a_mistake_in_a_recipe_is_named_before_training_starts() {
     run("train=['gone.conll']").failed_with("gone.conll");
     run("base=./gone").failed_with("there is no such folder");
     run("unlabelled=['new.txt']").failed_with("need `teachers`");
+    train(&desk(), "model", &["base=compact", "network.low_rank=4"]).failed_with("one that is itself an update");
     run("prune={layers=3, heads=2, inner=48}").failed_with("cannot keep 3 of the base's 2 layers");
 }

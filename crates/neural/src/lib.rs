@@ -29,7 +29,7 @@ pub use batcher::{Batcher, Executor, Limits, Pending, Usage};
 pub use crf::{Crf, Expectations, Posterior};
 pub use engine::{start_probes, start_tagger};
 pub use input::{Input, sentence_starts, words_in};
-pub use low_rank::Base;
+pub use low_rank::{Base, Origin};
 pub use model::{Manifest, Model, ModelFiles, replace_file};
 pub use network::{BlockShape, Encoder, Head, Shape, Tagger};
 pub use probe::Probe;

@@ -27,7 +27,7 @@ pub struct Base {
 }
 
 impl Base {
-    pub fn new(name: &str, checkpoint: &Model) -> Self {
+    fn new(name: &str, checkpoint: &Model) -> Self {
         let mut hasher = blake3::Hasher::new();
         let biases =
             checkpoint.weights.iter().filter(|(name, _)| name.starts_with("encoder.") && name.ends_with("bias"));
@@ -36,15 +36,44 @@ impl Base {
     }
 }
 
+/// What a new update is stored against.
+pub struct Origin {
+    base: Base,
+    /// Those of the update that training goes on from, if it does not start at the checkpoint.
+    factors: Weights,
+}
+
+impl Origin {
+    /// `model` is what `source` has loaded, and `name` what found it.
+    pub fn new(name: &str, source: &Source, model: &Model) -> Result<Self> {
+        let Source::Files(files) = source else {
+            return Ok(Self { base: Base::new(name, model), factors: Weights::default() });
+        };
+        let Model { manifest, weights: mut factors, .. } = files.read()?;
+        factors.retain(is_factor);
+        let base = manifest.base.context("`low_rank` needs a base from elsewhere, or one that is itself an update")?;
+        Ok(Self { base, factors })
+    }
+}
+
+fn is_factor(name: &str) -> bool {
+    name.ends_with(DOWN) || name.ends_with(UP)
+}
+
 /// Whether training an update leaves this array as the checkpoint has it.
 pub(crate) fn is_inherited(name: &str) -> bool {
     name == SUBWORD_TABLE || name == POSITION_TABLE || (name.starts_with("encoder.") && name.ends_with(".weight"))
 }
 
 impl Model {
-    /// Drops what `base` holds, once a low-rank update has been trained.
-    pub fn into_update_of(mut self, base: Base) -> Self {
+    /// Drops what the checkpoint holds, once a low-rank update has been trained. Two updates become one, of both ranks.
+    pub fn into_update_of(mut self, Origin { base, factors }: Origin) -> Self {
         self.weights.retain(|name| !is_inherited(name));
+        for (name, earlier) in factors.iter() {
+            let later = self.weights.get(name).map(|later| later.floats()).unwrap_or_default();
+            let both = [earlier.floats(), later].concat();
+            self.weights.insert(name, Stored::new(earlier.columns, both));
+        }
         self.tokenizer.clear();
         self.manifest.base = Some(base);
         self
@@ -63,7 +92,7 @@ impl Model {
                 .map(|update| Torch::store(&(update + Torch::copy(stored))));
             self.weights.insert(name, sum.map_or_else(|| stored.clone(), Into::into));
         }
-        self.weights.retain(|name| !name.ends_with(DOWN) && !name.ends_with(UP));
+        self.weights.retain(|name| !is_factor(name));
         self.tokenizer = checkpoint.tokenizer;
         self.resize_window(self.manifest.window)?;
         Ok(self)

@@ -165,9 +165,13 @@ impl ModelFiles {
         blake3::hash(&self.manifest).to_hex()[..16].to_owned()
     }
 
-    /// Checks the files against each other and reads them, with their base if they have one. An error names the file
-    /// at fault.
+    /// The model, with its base if it has one. An error names the file at fault.
     pub fn load(&self) -> Result<Model> {
+        self.read()?.joined_to_base()
+    }
+
+    /// Checks the files against each other, and gives what they hold.
+    pub(crate) fn read(&self) -> Result<Model> {
         let path = |name: &str| self.folder.join(name).display().to_string();
         let file = self.read_manifest().with_context(|| path(MANIFEST))?;
         for (name, bytes, hash) in
@@ -179,12 +183,11 @@ impl ModelFiles {
                 path(name)
             );
         }
-        let model = Model {
+        Ok(Model {
             manifest: file.manifest,
             tokenizer: str::from_utf8(&self.tokenizer).with_context(|| path(TOKENIZER))?.to_owned(),
             weights: Weights::from_safetensors(&self.weights).with_context(|| path(WEIGHTS))?,
-        };
-        model.joined_to_base()
+        })
     }
 
     fn read_manifest(&self) -> Result<ManifestFile> {

@@ -15,7 +15,7 @@ use std::{fs, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use dateline_neural::{
-    Base, Manifest, Model, ModelFiles, Runtime, Source,
+    Manifest, Model, ModelFiles, Origin, Runtime, Source,
     train::{Importance, Schedule, Task, fit, prepare_process},
 };
 pub use material::{Corpora, Corpus};
@@ -56,8 +56,7 @@ pub fn train(
     fs::create_dir_all(&work).with_context(|| format!("cannot create {}", work.display()))?;
 
     let mut model = base.load()?;
-    let origin = (recipe.network.low_rank > 0).then(|| Base::new(&recipe.base, &model));
-    ensure!(origin.is_none() || model.manifest.is_foreign(), "`low_rank` needs a base from the Hub or in its layout");
+    let origin = (recipe.network.low_rank > 0).then(|| Origin::new(&recipe.base, base, &model)).transpose()?;
     let quantize = origin.is_some() || recipe.prune.is_some() || model.weights.is_quantized();
     let teacher_models = teachers.iter().map(Source::load).collect::<Result<Vec<_>>>()?;
     let teachers = Teachers::new(&teacher_models, recipe.training.temperature, device)?;
