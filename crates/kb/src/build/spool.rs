@@ -42,7 +42,7 @@ impl<T: Merge> Spool<T> {
 
     pub fn push(&mut self, key: &str, value: &T) -> Result<(), KbError> {
         self.is_empty = false;
-        let bytes = postcard::to_allocvec(value).map_err(failed(&self.folder))?;
+        let bytes = postcard::to_vec(value).map_err(failed(&self.folder))?;
         self.sorter.insert(key, bytes).map_err(failed(&self.folder))
     }
 
@@ -63,17 +63,17 @@ pub(super) fn failed<E: Display>(folder: &Path) -> impl FnOnce(E) -> KbError {
 struct Merger<T>(PhantomData<T>);
 
 impl<T: Merge> MergeFunction for Merger<T> {
-    type Error = postcard::Error;
+    type Error = io::Error;
 
-    fn merge<'a>(&self, _: &[u8], values: &[Cow<'a, [u8]>]) -> postcard::Result<Cow<'a, [u8]>> {
+    fn merge<'a>(&self, _: &[u8], values: &[Cow<'a, [u8]>]) -> io::Result<Cow<'a, [u8]>> {
         if let [only] = values {
             return Ok(only.clone());
         }
-        let mut merged: T = postcard::from_bytes(&values[0])?;
+        let mut merged: T = postcard::from_bytes(&values[0]).map_err(io::Error::other)?;
         for later in &values[1..] {
-            merged.merge(postcard::from_bytes(later)?);
+            merged.merge(postcard::from_bytes(later).map_err(io::Error::other)?);
         }
-        postcard::to_allocvec(&merged).map(Cow::Owned)
+        postcard::to_vec(&merged).map(Cow::Owned).map_err(io::Error::other)
     }
 }
 

@@ -144,5 +144,5 @@ fn append_map(store: &mut StoreWriter<&File>, map: Map) -> io::Result<Range<usiz
 }
 
 fn append(store: &mut StoreWriter<&File>, record: &impl Serialize) -> io::Result<Extent> {
-    Extent::new(store.append(&postcard::to_allocvec(record).map_err(io::Error::other)?)?)
+    Extent::new(store.append(&postcard::to_vec(record).map_err(io::Error::other)?)?)
 }
