@@ -181,6 +181,11 @@ impl Pipeline {
         self.rank.as_ref().map(|rank| rank.corrections().unmatched()).unwrap_or_default()
     }
 
+    /// Whether `rank` runs, and would have to do without this place of publication.
+    pub fn lacks_place(&self, place: &str) -> bool {
+        self.rank.as_ref().is_some_and(|rank| !rank.can_locate(place))
+    }
+
     /// Takes a sentence through the stages that hold a model, since a device's first batch is slow. Gives the name and
     /// hash of the recognition model, if that has run.
     pub fn warm_up(&self) -> Result<Option<String>, Failure> {

@@ -31,6 +31,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let pipeline = Pipeline::new(&options)?;
     let reading = args.input.read_options();
+    if let Some(place) = reading.place.as_deref().filter(|place| pipeline.lacks_place(place)) {
+        eprintln!("warning: the knowledge base does not say where `{place}` is, so --place does not help to link");
+    }
     // The number of threads changes no result, and a run may go on with another.
     options.runtime.threads = 0;
     let job = Job { inputs: &args.input.paths, settings: format!("{options:?} {reading:?}"), resume: args.resume };

@@ -1,6 +1,5 @@
 //! Where things are.
 
-use dateline_document::Document;
 use dateline_kb::{Entity, KbError, Kind, KnowledgeBase};
 
 const EARTH_RADIUS_KM: f32 = 6371.0;
@@ -35,8 +34,8 @@ impl Site {
     }
 
     /// The place of publication: the entity with that id, or else the best-known place of that name.
-    pub fn of_publication(document: &Document, kb: &KnowledgeBase) -> Result<Self, KbError> {
-        let Some(place) = &document.place else { return Ok(Self::default()) };
+    pub fn of_publication(place: Option<&str>, kb: &KnowledgeBase) -> Result<Self, KbError> {
+        let Some(place) = place else { return Ok(Self::default()) };
         if let Some(entity) = kb.entity(place)? {
             return Ok(Self::of(&entity));
         }

@@ -28,7 +28,7 @@ pub use self::{
     ranker::{Ranker, RankerError},
     train::Examples,
 };
-use self::{features::Row, local::Question};
+use self::{features::Row, geography::Site, local::Question};
 
 const BEST: usize = 5;
 
@@ -69,6 +69,11 @@ impl Rank {
 
     pub fn corrections(&self) -> &Corrections {
         &self.corrections
+    }
+
+    /// Whether the knowledge base says where this place of publication is, so that it counts as evidence.
+    pub fn can_locate(&self, place: &str) -> bool {
+        Site::of_publication(Some(place), &self.kb).is_ok_and(|site| site.point.is_some() || site.country.is_some())
     }
 
     fn annotate(&self, document: &mut Document) -> StageResult {

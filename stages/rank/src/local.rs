@@ -72,8 +72,13 @@ pub(crate) fn questions(document: &Document, kb: &KnowledgeBase) -> Result<Vec<Q
     names.iter().for_each(|&name| repeats[name] += 1);
 
     let context = Context::of(if names.is_empty() { "" } else { &document.text });
-    let mut reader =
-        Reader { kb, document, context, publication: Site::of_publication(document, kb)?, ids: Numbers::default() };
+    let mut reader = Reader {
+        kb,
+        document,
+        context,
+        publication: Site::of_publication(document.place.as_deref(), kb)?,
+        ids: Numbers::default(),
+    };
     let question = |(mention, name): (&Mention, usize)| {
         let answers =
             if mention.candidates.is_empty() { Vec::new() } else { reader.answers(mention, repeats[name] - 1)? };

@@ -42,6 +42,15 @@ fn the_other_places_or_the_place_of_publication_decide_between_towns() {
 }
 
 #[test]
+fn a_place_of_publication_that_cannot_help_is_named() {
+    let desk = desk().with("note.txt", "The mail goes on to Salem.");
+    let warnings = |place| desk.run(&["annotate", "note.txt", "--kb=kb", "--place", place]).succeeded().stderr;
+
+    assert!(warnings("Bostn").contains("does not say where `Bostn` is"));
+    assert!(!warnings("boston").contains("--place"));
+}
+
+#[test]
 fn the_fine_type_decides_between_a_town_and_its_canton() {
     let records = ["[Bern:loc.adm.town]", "[Bern:loc.adm.reg]"].map(|text| record(text, json!({"language": "de"})));
 
