@@ -56,7 +56,7 @@ enum Method {
 impl Adapting {
     pub fn read(&self, reader: &mut Reader, workshop: &Workshop) -> Result<Lesson<Recipe>> {
         let recipe = match self.method {
-            Method::Best => Recipe::default(),
+            Method::Best => Recipe::best_for(workshop.model.model.manifest.shape.encoder.blocks),
             Method::Paper => Recipe::paper(),
             Method::Plain => Recipe::plain(),
         };

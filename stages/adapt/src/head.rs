@@ -16,6 +16,8 @@ const WIDTH: i64 = 64;
 const HEADS: i64 = 4;
 /// Multiplies the cosines by which a word chooses the source node that its gate lets through.
 const SHARPNESS: f64 = 10.0;
+/// Of a span, over all of the CRF's paths. Above a half, no two spans that have it can overlap.
+const LEAST_PROBABILITY: f32 = 0.501;
 
 #[derive(Clone)]
 pub struct Head {
@@ -96,8 +98,13 @@ impl Finder for Head {
         for (run, length) in lengths.iter().enumerate() {
             let scores = self.tagging().open(&decoder, &scores, start..start + length);
             let posterior = decoder.posterior(&scores);
-            let spans = TypedSpan::read(&decoder.best_path(&scores)).into_iter();
-            found.extend(spans.map(|span| Found { run, confidence: posterior.span_probability(&span), span }));
+            let spans = if self.recipe.crf {
+                posterior.spans(LEAST_PROBABILITY)
+            } else {
+                let spans = TypedSpan::read(&decoder.best_path(&scores)).into_iter();
+                spans.map(|span| (span.clone(), posterior.span_probability(&span))).collect()
+            };
+            found.extend(spans.into_iter().map(|(span, confidence)| Found { run, span, confidence }));
             start += length;
         }
         found

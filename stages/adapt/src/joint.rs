@@ -31,6 +31,13 @@ pub struct Best {
     pub weights: Weights,
 }
 
+/// Whether the tally's F1 is at most two standard errors below `highest`.
+pub fn is_level(tally: &Tally, highest: f64) -> bool {
+    let counts = tally.total();
+    let marked = (counts.true_positives + counts.false_negatives).max(1) as f64;
+    counts.f1() + 2.0 * (counts.f1() * (1.0 - counts.f1()) / marked).sqrt() >= highest
+}
+
 pub struct Joint<'a> {
     pub trunk: &'a Trunk,
     pub head: &'a Head,
@@ -125,18 +132,15 @@ impl Task for Joint<'_> {
     fn evaluate(&self) -> Result<String> {
         let (arrays, mut tally) = (self.finished_head(), Tally::default());
         self.trunk.score(&arrays, self.head, self.dev, &mut tally)?;
-        let (counts, mut best) = (tally.total(), self.progress.best.borrow_mut());
-        let marked = (counts.true_positives + counts.false_negatives).max(1) as f64;
-        let noise = (counts.f1() * (1.0 - counts.f1()) / marked).sqrt();
-        let highest = self.progress.highest.get().max(counts.f1());
-        self.progress.highest.set(highest);
-        if counts.f1() + noise >= highest {
-            *best = Some(Best { tally, weights: self.trunk.snapshot(&arrays) });
+        let f1 = tally.total().f1();
+        self.progress.highest.update(|highest| highest.max(f1));
+        if is_level(&tally, self.progress.highest.get()) {
+            self.progress.best.replace(Some(Best { tally, weights: self.trunk.snapshot(&arrays) }));
             self.progress.stale.set(0);
         } else {
             self.progress.stale.set(self.progress.stale.get() + 1);
         }
-        Ok(format!("dev F1 {:.3}", counts.f1()))
+        Ok(format!("dev F1 {f1:.3}"))
     }
 
     fn is_done(&self) -> bool {

@@ -36,22 +36,37 @@ impl Default for Recipe {
             lambda1: 0.01,
             lambda2: 0.01,
             crf: true,
-            steps: 220,
+            steps: 400,
             batch: 200,
             rate: 5e-4,
-            encoder_rate: 1e-4,
-            dropout: 0.3,
-            augmentation: Augmentation { swap: 0.4, disguise: 0.05, noise: 0.0 },
+            encoder_rate: 2e-4,
+            dropout: 0.5,
+            augmentation: Augmentation { swap: 0.7, disguise: 0.2, noise: 0.0 },
             seed: 0,
         }
     }
 }
 
 impl Recipe {
+    /// The default for an encoder of this depth. One deeper than `compact` does best when it is changed less.
+    pub fn best_for(blocks: usize) -> Self {
+        if blocks <= 6 {
+            return Self::default();
+        }
+        Self {
+            tuning: Tuning { blocks: 2 * blocks / 3, ..Self::default().tuning },
+            steps: 220,
+            encoder_rate: 1e-4,
+            dropout: 0.3,
+            augmentation: Augmentation { swap: 0.4, disguise: 0.05, noise: 0.0 },
+            ..Self::default()
+        }
+    }
+
     /// CSA-NER with nothing added.
     pub fn paper() -> Self {
         let tuning = Tuning { blocks: Tuning::ALL, rank: 0, taps: 1 };
-        Self { tuning, crf: false, dropout: 0.5, augmentation: Augmentation::default(), ..Self::default() }
+        Self { tuning, crf: false, encoder_rate: 1e-4, augmentation: Augmentation::default(), ..Self::default() }
     }
 
     /// Fine-tuning under a softmax.

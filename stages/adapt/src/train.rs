@@ -11,7 +11,7 @@ use rand::{SeedableRng, rngs::StdRng, seq::SliceRandom};
 use crate::{
     Head, Recipe,
     causal::CausalGraph,
-    joint::{Best, Joint, Progress},
+    joint::{Best, Joint, Progress, is_level},
     roles::{NODES, Roles, SAMPLE_FEATURES},
 };
 
@@ -78,7 +78,7 @@ pub fn adapt(trunk: &Trunk, lesson: &Lesson<Recipe>, source: &Weights) -> Result
         eprintln!("learning from the unlabelled text");
         let guessed = trunk.label(&arrays, &head, &lesson.unlabelled)?;
         let (_, later) = trainer.run(&arrays, [&examples, &guessed], &dev, steps.div_ceil(2), 1.0)?;
-        let better = later.filter(|later| later.tally.total().f1() >= tally.total().f1());
+        let better = later.filter(|later| is_level(&later.tally, tally.total().f1()));
         arrays = trunk.restore(better.as_ref().map_or(&weights, |later| &later.weights))?;
         tally = better.map_or(tally, |later| later.tally);
     }
